@@ -1,6 +1,7 @@
 """The `banditgrader` command. Each subcommand imports its work, so that help is quick."""
 
 import argparse
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -12,14 +13,16 @@ from banditgrader.course.errors import CourseError
 from banditgrader.running.launcher import start_early
 
 if TYPE_CHECKING:
+    from traitlets.config import Config
+
     from banditgrader.course.assignment import Assignment
 
 
-def _assignments(arguments: Namespace) -> list["Assignment"]:
+def _assignments(arguments: Namespace, config: "Config | None" = None) -> list["Assignment"]:
     from banditgrader.course.assignment import Assignment
     from banditgrader.course.folders import Course
 
-    course = Course.open()
+    course = Course.open() if config is None else Course(config)
     return [Assignment(course, name) for name in course.assignments(arguments.assignment)]
 
 
@@ -68,11 +71,17 @@ def collect(arguments: Namespace) -> None:
 
 def grade(arguments: Namespace) -> None:
     """grade submitted/, and write the feedback pages"""
-    start_early()
-    from banditgrader.grading.batch import grade, summary
-    from banditgrader.pages.feedback import write_pages
+    from banditgrader.config import MANY, CourseSettings, load
 
-    assignments = _assignments(arguments)
+    config = load(Path.cwd().resolve())
+    folders = config.CourseDirectory
+    submitted = Path(folders.root, folders.get("submitted_directory", "submitted"))
+    many = arguments.student == "*" and len(list(submitted.glob("*"))) > MANY
+    start_early(CourseSettings(config).preload if many else [])
+    from banditgrader.grading.batch import grade, summary
+    from banditgrader.pages.feedback_folder import write_pages
+
+    assignments = _assignments(arguments, config)
     course, student = assignments[0].course, arguments.student
     course.sandbox = course.sandbox and not arguments.no_sandbox
     theirs = [a for a in assignments if student in course.students("submitted", a.name)]
@@ -110,7 +119,7 @@ def marks(arguments: Namespace) -> None:
 
 def feedback(arguments: Namespace) -> None:
     """write the feedback pages again, after marking"""
-    from banditgrader.pages.feedback import write_feedback
+    from banditgrader.pages.feedback_folder import write_feedback
 
     for assignment in _assignments(arguments):
         print(write_feedback(assignment))
@@ -257,9 +266,11 @@ def main() -> None:
     arguments = parser().parse_args()
     # jsonschema would spend most of a second loading this, for a format that notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000)  # loading nbgrader makes many objects, and little garbage
     try:
         arguments.run(arguments)
     except (CourseError, OSError) as error:
         sys.exit(f"banditgrader: {error}")
     except KeyboardInterrupt:
         sys.exit("banditgrader: interrupted. Finished work is kept; run it again to carry on.")
+    gc.freeze()  # or Python would look through all of them once more as it exits

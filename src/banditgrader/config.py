@@ -14,6 +14,7 @@ from traitlets.config import Config, Configurable, PyFileConfigLoader
 from banditgrader.course.errors import CourseError
 
 FILE = "nbgrader_config.py"
+MANY = 10  # submissions, above which `preload` pays
 
 
 def plug_in(c: Config) -> None:

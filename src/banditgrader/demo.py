@@ -16,7 +16,7 @@ from banditgrader.course.folders import Course
 from banditgrader.course.schemes import scheme_of
 from banditgrader.grading.batch import Batch, grade, summary
 from banditgrader.init import init
-from banditgrader.pages.feedback import write_pages
+from banditgrader.pages.feedback_folder import write_pages
 from banditgrader.pages.report import write_report
 from banditgrader.release.handout import release
 from banditgrader.running import sandbox

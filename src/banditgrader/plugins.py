@@ -21,7 +21,7 @@ from banditgrader.course.folders import Course
 from banditgrader.gradebook.cells import register
 from banditgrader.gradebook.export import export_csv
 from banditgrader.grading.batch import grade, summary
-from banditgrader.pages.feedback import write_feedback
+from banditgrader.pages.feedback_folder import write_feedback
 from banditgrader.release.handout import release
 
 

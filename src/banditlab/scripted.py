@@ -16,25 +16,29 @@ class ScriptedBandit:
 
     def __init__(self, payouts: ArrayLike, by_arm: bool = False, arms_name: str = "") -> None:
         self._arms_name = arms_name
-        self._rows, self._by_arm = np.asarray(payouts, dtype=float).tolist(), by_arm
-        self._counts = [0] * len(self._rows[0])
-        self._pulls: list[tuple[int, float]] = []
+        self._payouts, self._by_arm = np.array(payouts, dtype=float), by_arm
+        self._counts = [0] * self._payouts.shape[1]
+        self._actions, self._rewards = list[int](), list[float]()
 
     def __call__(self, action: Any) -> float:
-        nb_steps, nb_arms = len(self._rows), len(self._counts)
-        assert (type(action) is int or np.ndim(action) == 0) and action in range(nb_arms), (
+        (nb_steps, nb_arms), pulls = self._payouts.shape, len(self._actions)
+        whole = type(action) in (int, np.int64)  # the usual case, and a quick one
+        assert (whole or np.ndim(action) == 0) and (int(action) if whole else action) in range(
+            nb_arms
+        ), (
             f"This bandit's arms are 0 to {nb_arms - 1}, but it was asked for arm {brief(action)}. "
             f"An action is one whole number below {self._arms_name or nb_arms}."
         )
-        assert len(self._pulls) < 5000 + 20 * nb_steps, (
-            f"A game of {nb_steps} steps was stopped after {len(self._pulls)} pulls. "
+        assert pulls < 5000 + 20 * nb_steps, (
+            f"A game of {nb_steps} steps was stopped after {pulls} pulls. "
             "It should make one pull a step, and then end."
         )
         arm = int(action)
-        t = self._counts[arm] if self._by_arm else len(self._pulls)
+        t = self._counts[arm] if self._by_arm else pulls
         self._counts[arm] += 1
-        self._pulls.append((arm, reward := self._rows[t % nb_steps][arm]))
-        return np.float64(reward)  # with which a division by a count of 0 does not end the game
+        self._actions.append(arm)
+        self._rewards.append(reward := self._payouts[t % nb_steps, arm])
+        return reward  # numpy's float, with which a division by a count of 0 does not end the game
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"Reading .{name} of the bandit is peeking: a player may only pull.")
@@ -49,8 +53,7 @@ class Log(NamedTuple):
 
     @classmethod
     def of(cls, bandit: ScriptedBandit, result: Any = None) -> "Log":
-        actions, rewards = np.array(bandit._pulls).reshape(-1, 2).T
-        return cls(result, actions.astype(int), rewards)
+        return cls(result, np.array(bandit._actions, int), np.array(bandit._rewards, float))
 
 
 def play(

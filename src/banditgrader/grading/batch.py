@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
+from banditgrader.config import MANY
 from banditgrader.course.assignment import Assignment
 from banditgrader.course.errors import CourseError
 from banditgrader.course.files import copy_files, write_whole
@@ -105,7 +106,7 @@ def _grade_all(
     with (
         concurrent.futures.ThreadPoolExecutor(jobs) as pool,
         contextlib.closing(
-            Examiner(assignment, course.sandbox, figures, len(students) > 10)
+            Examiner(assignment, course.sandbox, figures, len(students) > MANY)
         ) as examiner,
         tqdm(
             total=len(students),

@@ -18,7 +18,7 @@ from banditgrader.gradebook.lateness import Deadline
 from banditgrader.gradebook.marks import Author, Given, Marks, Slot
 from banditgrader.gradebook.record import Record, Status
 from banditgrader.gradebook.standings import Mark, mark_of
-from banditgrader.pages.feedback import write_feedback
+from banditgrader.pages.feedback_folder import write_feedback
 from banditgrader.pages.work import Work
 from nbkit.cells import kind_of, nbgrader_of
 

@@ -1,17 +1,13 @@
 """What a student gets back. It is built from their own cells, so no hidden text can reach it."""
 
 import json
-import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from banditgrader.course.assignment import Assignment, Master
-from banditgrader.course.files import write_whole
-from banditgrader.course.folders import is_meant
-from banditgrader.course.submitted import FROM_THE_EXCHANGE, files_in
-from banditgrader.gradebook.standings import Mark, Standing, standings
+from banditgrader.gradebook.standings import Mark, Standing
 from banditgrader.grading.autograded import NOT_RERUN, defused
 from banditgrader.pages.render import render
 from banditgrader.pages.work import Work, check_of, prompt_of, title_of
@@ -183,9 +179,11 @@ def _contents(assignment: Assignment, standing: Standing, masters: list[Master])
     }
 
 
-def feedback_page(assignment: Assignment, standing: Standing) -> str:
-    """One page for all the assignment's notebooks."""
-    return render(TEMPLATE, **_contents(assignment, standing, assignment.masters))
+def feedback_page(assignment: Assignment, standing: Standing, only: Master | None = None) -> str:
+    """One page for all the assignment's notebooks, or for `only` one."""
+    return render(
+        TEMPLATE, **_contents(assignment, standing, [only] if only else assignment.masters)
+    )
 
 
 def feedback_markdown(assignment: Assignment, standing: Standing) -> str:
@@ -209,31 +207,3 @@ def feedback_markdown(assignment: Assignment, standing: Standing) -> str:
         said += [f"**Marker's comment:** {section.comment}"] if section.comment else []
         lines += [re.sub(r"([`~])\1{2,}", r"\1", defused(text)) for text in said]
     return "\n\n".join(lines)
-
-
-def write_feedback(assignment: Assignment, student: str = "*") -> str:
-    """Bring the pages in `feedback/` up to date with the gradebook."""
-    course = assignment.course
-    with course.locked():
-        with course.gradebook() as gradebook:
-            everyone = standings(gradebook, assignment)
-        write_pages(assignment, [s for s in everyone if is_meant(s.student, student)])
-    folder = os.path.relpath(course.path("feedback", assignment.name, "STUDENT"))
-    return f"Feedback on {assignment.name} is in {folder}"
-
-
-def write_pages(assignment: Assignment, chosen: list[Standing]) -> None:
-    course = assignment.course
-    for standing in chosen:
-        place = assignment.name, standing.student
-        if not course.path("autograded", *place).exists():
-            continue
-        folder, submitted = course.path("feedback", *place), course.path("submitted", *place)
-        for master in assignment.masters:
-            page = render(TEMPLATE, **_contents(assignment, standing, [master]))
-            write_whole(folder / f"{master.name}.html", page)
-        # `nbgrader release_feedback` looks for these beside the pages.
-        for path in files_in(submitted, course.limits):
-            if path.parent == submitted and path.name in FROM_THE_EXCHANGE:
-                if path.is_file() and not path.is_symlink():
-                    write_whole(folder / path.name, path.read_bytes())

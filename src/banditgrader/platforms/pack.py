@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 import nbformat
@@ -13,7 +14,8 @@ from banditgrader.course.sheets import write_output
 from banditgrader.course.summary import Summary
 from banditgrader.gradebook.record import Status
 from banditgrader.gradebook.standings import Standing, standings
-from banditgrader.pages.feedback import feedback_markdown, feedback_page, write_feedback
+from banditgrader.pages.feedback import feedback_markdown, feedback_page
+from banditgrader.pages.feedback_folder import write_pages
 from banditgrader.platforms.archives import CANVAS, FEEDBACK
 from banditgrader.platforms.grade_sheets import MOODLE_ORDER
 
@@ -35,12 +37,12 @@ def pack(assignment: Assignment, platform: str, to: Path) -> Summary:
         )
     if to.exists() and not _is_ours(to):
         raise CourseError(f"{to} exists, and is not a feedback archive. Choose another name.")
-    files = {}
+    files: dict[str, Standing] = {}
     with course.locked():
-        write_feedback(assignment)
         with course.gradebook() as gradebook:
-            everyone = [s for s in standings(gradebook, assignment) if s.status != Status.MISSING]
-        for standing in everyone:
+            everyone = standings(gradebook, assignment)
+        write_pages(assignment, everyone)
+        for standing in (s for s in everyone if s.status != Status.MISSING):
             student, receipt = standing.student, ledger.receipts.get(standing.student)
             if receipt is None:
                 summary.note(f"Left out: not in {platform.title()}'s download", student)
@@ -50,16 +52,18 @@ def pack(assignment: Assignment, platform: str, to: Path) -> Summary:
                 # Moodle splits the name at underscores, and takes the second piece for the id.
                 # Without the last one, Moodle 4.0 and older ignore the whole zip.
                 folder = f"{receipt.name.replace('_', ' ')}_{receipt.number}_assignsubmission_file_"
-                files[f"{folder}/feedback.html"] = feedback_page(assignment, standing).encode()
+                files[f"{folder}/feedback.html"] = standing
             elif name := _canvas_name(receipt):
-                files[name] = _canvas_file(assignment, standing, PurePath(name).suffix.lower())
+                files[name] = standing
             else:
                 summary.note("Left out: handed in no file that could hold feedback", student)
             if standing.marks and not standing.final:
                 summary.note("Marking is not finished, as their feedback says", student)
-    if not files:
-        raise CourseError(f"Nothing of {assignment.name} is graded yet: run `banditgrader grade`.")
-    write_output(to, _zip(files))
+        if not files:
+            raise CourseError(
+                f"Nothing of {assignment.name} is graded yet: run `banditgrader grade`."
+            )
+        write_output(to, _zip((name, _file(assignment, s, name)) for name, s in files.items()))
     summary.headline = f"Wrote {to}. Students with feedback: {len(files)}."
     summary.headline += f" {MOODLE_ORDER}" if platform == "moodle" else ""
     return summary
@@ -70,11 +74,12 @@ def _canvas_name(receipt: Receipt) -> str | None:
     return next((n for suffix in SUFFIXES for n in uploads if n.lower().endswith(suffix)), None)
 
 
-def _canvas_file(assignment: Assignment, standing: Standing, suffix: str) -> bytes:
+def _file(assignment: Assignment, standing: Standing, name: str) -> bytes:
     """Canvas shows it under the name of the student's own file, so it must be of that kind."""
+    suffix = PurePath(name).suffix.lower()
     if suffix in (".zip", ".html"):
         page = feedback_page(assignment, standing).encode()
-        return _zip({"feedback.html": page}) if suffix == ".zip" else page
+        return _zip([("feedback.html", page)]) if suffix == ".zip" else page
     text = feedback_markdown(assignment, standing)
     if suffix == ".ipynb":
         cell = nbformat.v4.new_markdown_cell(text, id="feedback")
@@ -84,11 +89,11 @@ def _canvas_file(assignment: Assignment, standing: Standing, suffix: str) -> byt
     return text.encode()
 
 
-def _zip(files: dict[str, bytes]) -> bytes:
+def _zip(files: Iterable[tuple[str, bytes]]) -> bytes:
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.comment = FEEDBACK
-        for name, data in files.items():
+        for name, data in files:
             archive.writestr(name, data)
     return content.getvalue()
 

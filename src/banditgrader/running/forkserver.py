@@ -31,6 +31,8 @@ class ForkServer:
         importlib.import_module("matplotlib.pyplot").switch_backend(os.environ["MPLBACKEND"])
         self.shell = make_shell()
         self.shell.run_cell("pass")
+        _load(sys.argv[1:])
+        del sys.argv[1:]
         self.settings: dict[str, Any] = json.loads(sys.stdin.readline() or sys.exit())
         handout, libraries = self.settings["handout"], self.settings["libraries"]
         sys.path[:] = [handout, *libraries]
@@ -38,9 +40,7 @@ class ForkServer:
         for name in list(sys.modules):  # notebooks get the handout's copy, which they may read
             if name.partition(".")[0] in packages:
                 del sys.modules[name]
-        for name in self.settings["preload"]:
-            with contextlib.suppress(Exception):  # its cell will report that
-                importlib.import_module(name)
+        _load(self.settings["preload"])
         self.sandbox = Sandbox(self.settings) if self.settings["sandbox"] else None
 
     def become(
@@ -62,7 +62,6 @@ class ForkServer:
 
     def fork_on_request(self, requests: socket.socket) -> None:
         children: set[int] = set()
-        gc.freeze()  # or each child's collector would copy every page
         try:
             while True:
                 message, descriptors, _, _ = socket.recv_fds(requests, 2**14, 2)
@@ -93,6 +92,12 @@ class ForkServer:
             os._exit(1)
 
 
+def _load(modules: list[str]) -> None:
+    for name in modules:
+        with contextlib.suppress(Exception):  # its cell will report that
+            importlib.import_module(name)
+
+
 def _end(pid: int) -> None:
     with contextlib.suppress(ProcessLookupError):
         os.killpg(pid, signal.SIGKILL)
@@ -106,7 +111,10 @@ def _inherited(handle: int | str) -> socket.socket:
 
 
 if __name__ == "__main__":
+    gc.disable()  # loading libraries makes many objects, and little garbage
     server = ForkServer()
+    gc.freeze()  # or each child's collector would copy every page
+    gc.enable()
     sockets = [_inherited(handle) for handle in server.settings["sockets"]]
     if server.settings["fork"]:
         server.fork_on_request(*sockets)

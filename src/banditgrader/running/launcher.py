@@ -13,6 +13,7 @@ import sys
 import sysconfig
 import tempfile
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,18 +25,20 @@ from nbkit.environment import ENVIRONMENT
 KEPT = "HOME LANG LC_ALL LD_LIBRARY_PATH MPLCONFIGDIR SYSTEMROOT TEMP TMP USERPROFILE".split()
 KEPT += "XDG_CACHE_HOME OPENBLAS_CORETYPE OPENBLAS_L2_SIZE PYTHONPATH PYTHONUSERBASE".split()
 CONFINED = {"PIP_NO_INDEX": "1", "MALLOC_ARENA_MAX": "1"}
+# Memory that is handed back after each large array has to be paged in again for the next.
+CONFINED |= {"MALLOC_MMAP_THRESHOLD_": str(2**22), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
 
 
 class _Interpreter:
     """A `forkserver.py` that is loading its libraries, and waits to be told its settings."""
 
-    def __init__(self, ends: list[socket.socket]) -> None:
+    def __init__(self, ends: list[socket.socket], preload: Sequence[str] = ()) -> None:
         self.ends = ends
         environment = {name: os.environ[name] for name in KEPT if name in os.environ}
         environment |= ENVIRONMENT | CONFINED
         environment["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.defpath
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "banditgrader.running.forkserver"],
+            [sys.executable, "-P", "-m", "banditgrader.running.forkserver", *preload],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
@@ -59,18 +62,18 @@ class _Interpreter:
 
 
 class _Parent(_Interpreter):
-    def __init__(self) -> None:
+    def __init__(self, preload: Sequence[str] = ()) -> None:
         self.requests, end = socket.socketpair()
-        super().__init__([end])
+        super().__init__([end], preload)
 
 
 _early: list[_Parent] = []
 
 
-def start_early() -> None:
+def start_early(preload: Sequence[str] = ()) -> None:
     """Have the next launcher's libraries load while the caller loads nbgrader."""
     if sys.platform == "linux":
-        _early.append(_Parent())
+        _early.append(_Parent(preload))
         atexit.register(_early[-1].process.kill)
 
 

@@ -80,7 +80,8 @@ def readable(libraries: list[str]) -> set[Path]:
 
 def own_secrets() -> list[Path]:
     """An installed copy of the grader carries the lessons' solutions."""
-    return [Path.home(), PACKAGE, *(Path(p, PACKAGE.name) for p in libraries())]
+    copies = (Path(library, PACKAGE.name) for library in libraries())
+    return [Path.home(), PACKAGE, *filter(Path.exists, copies)]
 
 
 def _without(path: Path, secrets: list[Path], top: bool = True) -> Iterator[Path]:
@@ -98,22 +99,25 @@ def _without(path: Path, secrets: list[Path], top: bool = True) -> Iterator[Path
 
 class Landlock:
     def __init__(self, libraries: list[str], shared: str, secrets: Iterable[str]) -> None:
+        from landlock import FSAccess
+
         hidden = [Path(secret).resolve() for secret in secrets]
         paths = {p for root in {*readable(libraries), Path(shared)} for p in _without(root, hidden)}
         paths = {path for path in paths if paths.isdisjoint(path.parents)}
-        self.files = [str(path) for path in paths if not path.is_dir()]
-        self.folders = [str(path) for path in paths if path.is_dir()]
-        self.libraries = [path for path in libraries if os.path.isdir(path)]
+        read = FSAccess.READ_FILE | FSAccess.EXECUTE
+        self.allowed = [
+            (read, [str(path) for path in paths if not path.is_dir()]),
+            (read | FSAccess.READ_DIR, [str(path) for path in paths if path.is_dir()]),
+            (FSAccess.READ_DIR, [path for path in libraries if os.path.isdir(path)]),
+            (FSAccess.all_file(), [os.devnull]),
+        ]
 
     def enter(self, scratch: str) -> None:
-        from landlock import FSAccess, Ruleset
+        from landlock import Ruleset
 
-        read = FSAccess.READ_FILE | FSAccess.EXECUTE
         rules = Ruleset()
-        rules.allow(*self.files, rules=read)
-        rules.allow(*self.folders, rules=read | FSAccess.READ_DIR)
-        rules.allow(*self.libraries, rules=FSAccess.READ_DIR)
-        rules.allow(os.devnull, rules=FSAccess.all_file())
+        for access, paths in self.allowed:
+            rules.allow(*paths, rules=access)
         rules.allow(scratch)
         rules.apply()
 

@@ -1,12 +1,15 @@
 """A student's process and its judge, watched so that they keep within the limits."""
 
 import contextlib
+import functools
+import marshal
 import os
 import shutil
 import socket
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,6 +22,7 @@ from banditgrader.running.launcher import Launcher
 from banditgrader.running.link import Broken, Link
 from nbkit.outcomes import Outcome
 from nbkit.plan import Role, Step
+from nbkit.statements import compiled
 from nbkit.watch import CRASHED, LOOK_SECONDS, Stopped, Watch
 
 
@@ -62,7 +66,7 @@ class Session:
         link = self.links["judge" if judged else "student"]
         try:
             link.socket.settimeout(self.limits.notebook_seconds)
-            link.send(*step)
+            link.send(_bytecode(step.source) if judged else None, *step)
             link.socket.settimeout(LOOK_SECONDS)
             (reply,) = link.receive(look)
         except (Broken, TypeError, ValueError):
@@ -96,6 +100,16 @@ class Session:
             end.close()
         with contextlib.suppress(RecursionError):
             shutil.rmtree(self.folder, ignore_errors=True)
+
+
+@functools.lru_cache(maxsize=512)
+def _bytecode(test: str) -> bytes | None:
+    """Compiled once here, and not again by each judge."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return marshal.dumps(compiled(test))
+    except (SyntaxError, ValueError):  # the judge will report it
+        return None
 
 
 def _usage(folder: Path, most: int) -> tuple[int, int]:

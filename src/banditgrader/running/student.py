@@ -31,7 +31,8 @@ def serve(control: Link, judge: Link, shell: Shell, settings: dict[str, Any]) ->
     while True:
         ready, _, _ = select.select([control.socket, judge.socket], [], [])
         if control.socket in ready:
-            control.send(vars(shell.run_step(Step(*control.receive()))))
+            _, *step = control.receive()
+            control.send(vars(shell.run_step(Step(*step))))
         else:
             student.obstacle = ""
             student.answer(*judge.receive()[1:])

@@ -2,6 +2,7 @@
 
 import builtins
 import io
+import marshal
 import os
 import random
 import types
@@ -79,13 +80,13 @@ class Judge(Peer):
             raise AttributeError(f"a {type(value).__name__} stays with the judge")
         return value
 
-    def run(self, step: Step, shell: Shell) -> dict[str, Any]:
+    def run(self, step: Step, code: bytes | None, shell: Shell) -> dict[str, Any]:
         """Run a test cell, or the part of a setup cell that does not need the student's code."""
         self.names.theirs, self.obstacle = set(step.theirs), ""
         self.names.functions.clear()
         for name in step.theirs:
             self.names.pop(name, None)
-        outcome = shell.run_step(step, self.names)
+        outcome = shell.run_step(step, self.names, marshal.loads(code) if code else None)
         outcome.obstacle = "" if outcome.passed else self.obstacle
         return vars(outcome)
 
@@ -94,4 +95,5 @@ def serve(control: Link, student: Link, shell: Shell, settings: dict[str, Any]) 
     judge = Judge(student, settings["helper_package"])
     judge.names.update(get_ipython=lambda: shell)
     while True:
-        control.send(judge.run(Step(*control.receive()), shell))
+        code, *step = control.receive()
+        control.send(judge.run(Step(*step), code, shell))

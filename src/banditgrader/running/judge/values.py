@@ -4,6 +4,7 @@ import collections
 import datetime
 import enum
 import functools
+import struct
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -14,7 +15,9 @@ import numpy as np
 
 DEPTH = 40
 ARRAY_KINDS = "biufcUSmM"
-COMMON = (np.float64, np.int64)
+# A game's record may hold thousands of these, so each has a short form of its own.
+COMMON = {1: (np.float64, struct.Struct("d")), 2: (np.int64, struct.Struct("q"))}
+SHORT = {kind: (code, form.pack) for code, (kind, form) in COMMON.items()}
 MUTABLE = (list, dict, tuple, set, bytearray, np.ndarray)  # a tuple may hold a list
 
 
@@ -53,9 +56,22 @@ TAKE_APART = {kind: (name, parts) for name, (kind, parts, _) in FORMS.items()}
 BUILD: dict[str, Callable[..., Any]] = {name: build for name, (*_, build) in FORMS.items()} | {
     "array": _array,
     "scalar": lambda dtype, data: _array(dtype, [], data)[()],
+    "scalars": lambda dtype, data: list(_array(dtype, [-1], data)),
     "named": lambda name, fields, items: _named_tuple(name, *fields)(*items),
     "counter": lambda items: collections.Counter(dict(items)),
 }
+
+
+def _in_bulk(value: Any) -> Any:
+    """A long list of one type of numpy number, as a single piece. Anything else as it is."""
+    if (
+        type(value) is list
+        and len(value) > 20
+        and issubclass(type(value[0]), np.inexact | np.integer)
+    ):
+        if len(set(map(type, value))) == 1 and (array := np.array(value)).dtype.kind in "iufc":
+            return msgpack.ExtType(0, msgpack.packb(["scalars", array.dtype.str, array.tobytes()]))
+    return value
 
 
 def encode(value: Any, refer: Callable[[Any], list[Any]], depth: int = 0) -> bytes:
@@ -65,17 +81,18 @@ def encode(value: Any, refer: Callable[[Any], list[Any]], depth: int = 0) -> byt
 
     def take_apart(value: Any) -> Any:
         kind = type(value)
-        if kind in COMMON:  # a game's record may hold thousands of these
-            return msgpack.ExtType(COMMON.index(kind) + 1, value.tobytes())
+        if kind in SHORT:
+            code, pack = SHORT[kind]
+            return msgpack.ExtType._make((code, pack(value)))
         if kind is np.ndarray and value.dtype.kind in ARRAY_KINDS:
             parts = ["array", value.dtype.str, list(value.shape), value.tobytes()]
         elif issubclass(kind, np.generic) and value.dtype.kind in "biufcmM":
             parts = ["scalar", value.dtype.str, value.tobytes()]
         elif kind in TAKE_APART:
             name, split = TAKE_APART[kind]
-            parts = [name, *split(value)]
+            parts = [name, *map(_in_bulk, split(value))]
         elif issubclass(kind, tuple) and hasattr(kind, "_fields"):
-            parts = ["named", kind.__name__, list(value._fields), list(value)]
+            parts = ["named", kind.__name__, list(value._fields), list(map(_in_bulk, value))]
         elif kind is collections.Counter:
             parts = ["counter", dict(value)]
         elif issubclass(kind, dict | list):
@@ -88,7 +105,7 @@ def encode(value: Any, refer: Callable[[Any], list[Any]], depth: int = 0) -> byt
         return msgpack.ExtType(0, encode(parts, refer, depth + 1))
 
     return msgpack.packb(
-        value, default=take_apart, strict_types=True, unicode_errors="surrogatepass"
+        _in_bulk(value), default=take_apart, strict_types=True, unicode_errors="surrogatepass"
     )
 
 
@@ -99,7 +116,8 @@ def decode(data: bytes, find: Callable[..., Any], depth: int = 0) -> Any:
 
     def put_together(code: int, data: bytes) -> Any:
         if code:
-            return np.frombuffer(data, COMMON[code - 1])[0]
+            kind, form = COMMON[code]
+            return kind(*form.unpack(data))
         name, *parts = decode(data, find, depth + 1)
         return find(*parts) if name == "object" else BUILD[name](*parts)
 
