@@ -15,29 +15,25 @@ class ScriptedBandit:
     """Pull number t of arm a pays `payouts[t, a]`. With `by_arm`, t counts that arm's pulls."""
 
     def __init__(self, payouts: ArrayLike, by_arm: bool = False, arms_name: str = "") -> None:
-        self._arms_name = arms_name
-        self._payouts, self._by_arm = np.array(payouts, dtype=float), by_arm
-        self._counts = [0] * self._payouts.shape[1]
-        self._actions, self._rewards = list[int](), list[float]()
+        self._script = np.array(payouts, dtype=float), by_arm, arms_name
+        self._log: tuple[list, list, list] = [], [], [0] * self._script[0].shape[1]
 
     def __call__(self, action: Any) -> float:
-        (nb_steps, nb_arms), pulls = self._payouts.shape, len(self._actions)
-        whole = type(action) in (int, np.int64)  # the usual case, and a quick one
-        assert (whole or np.ndim(action) == 0) and (int(action) if whole else action) in range(
-            nb_arms
-        ), (
+        (payouts, by_arm, arms_name), (actions, rewards, counts) = self._script, self._log
+        (nb_steps, nb_arms), pulls = payouts.shape, len(actions)
+        if type(action) is np.int64:  # which `range` would compare with every arm
+            action = int(action)
+        assert (type(action) is int or np.ndim(action) == 0) and action in range(nb_arms), (
             f"This bandit's arms are 0 to {nb_arms - 1}, but it was asked for arm {brief(action)}. "
-            f"An action is one whole number below {self._arms_name or nb_arms}."
+            f"An action is one whole number below {arms_name or nb_arms}."
         )
         assert pulls < 5000 + 20 * nb_steps, (
             f"A game of {nb_steps} steps was stopped after {pulls} pulls. "
             "It should make one pull a step, and then end."
         )
-        arm = int(action)
-        t = self._counts[arm] if self._by_arm else pulls
-        self._counts[arm] += 1
-        self._actions.append(arm)
-        self._rewards.append(reward := self._payouts[t % nb_steps, arm])
+        actions.append(arm := int(action))
+        rewards.append(reward := payouts[(counts[arm] if by_arm else pulls) % nb_steps, arm])
+        counts[arm] += 1
         return reward  # numpy's float, with which a division by a count of 0 does not end the game
 
     def __getattr__(self, name: str) -> Any:
@@ -53,7 +49,8 @@ class Log(NamedTuple):
 
     @classmethod
     def of(cls, bandit: ScriptedBandit, result: Any = None) -> "Log":
-        return cls(result, np.array(bandit._actions, int), np.array(bandit._rewards, float))
+        actions, rewards, _ = bandit._log
+        return cls(result, np.array(actions, int), np.array(rewards, float))
 
 
 def play(

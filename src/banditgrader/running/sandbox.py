@@ -80,8 +80,7 @@ def readable(libraries: list[str]) -> set[Path]:
 
 def own_secrets() -> list[Path]:
     """An installed copy of the grader carries the lessons' solutions."""
-    copies = (Path(library, PACKAGE.name) for library in libraries())
-    return [Path.home(), PACKAGE, *filter(Path.exists, copies)]
+    return [Path.home(), PACKAGE, *(Path(p, PACKAGE.name) for p in libraries())]
 
 
 def _without(path: Path, secrets: list[Path], top: bool = True) -> Iterator[Path]:
