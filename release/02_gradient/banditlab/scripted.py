@@ -15,26 +15,26 @@ class ScriptedBandit:
     """Pull number t of arm a pays `payouts[t, a]`. With `by_arm`, t counts that arm's pulls."""
 
     def __init__(self, payouts: ArrayLike, by_arm: bool = False, arms_name: str = "") -> None:
-        self._arms_name = arms_name
-        self._rows, self._by_arm = np.asarray(payouts, dtype=float).tolist(), by_arm
-        self._counts = [0] * len(self._rows[0])
-        self._pulls: list[tuple[int, float]] = []
+        self._script = np.array(payouts, dtype=float), by_arm, arms_name
+        self._log: tuple[list, list, list] = [], [], [0] * self._script[0].shape[1]
 
     def __call__(self, action: Any) -> float:
-        nb_steps, nb_arms = len(self._rows), len(self._counts)
+        (payouts, by_arm, arms_name), (actions, rewards, counts) = self._script, self._log
+        (nb_steps, nb_arms), pulls = payouts.shape, len(actions)
+        if type(action) is np.int64:  # which `range` would compare with every arm
+            action = int(action)
         assert (type(action) is int or np.ndim(action) == 0) and action in range(nb_arms), (
             f"This bandit's arms are 0 to {nb_arms - 1}, but it was asked for arm {brief(action)}. "
-            f"An action is one whole number below {self._arms_name or nb_arms}."
+            f"An action is one whole number below {arms_name or nb_arms}."
         )
-        assert len(self._pulls) < 5000 + 20 * nb_steps, (
-            f"A game of {nb_steps} steps was stopped after {len(self._pulls)} pulls. "
+        assert pulls < 5000 + 20 * nb_steps, (
+            f"A game of {nb_steps} steps was stopped after {pulls} pulls. "
             "It should make one pull a step, and then end."
         )
-        arm = int(action)
-        t = self._counts[arm] if self._by_arm else len(self._pulls)
-        self._counts[arm] += 1
-        self._pulls.append((arm, reward := self._rows[t % nb_steps][arm]))
-        return np.float64(reward)  # with which a division by a count of 0 does not end the game
+        actions.append(arm := int(action))
+        rewards.append(reward := payouts[(counts[arm] if by_arm else pulls) % nb_steps, arm])
+        counts[arm] += 1
+        return reward  # numpy's float, with which a division by a count of 0 does not end the game
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"Reading .{name} of the bandit is peeking: a player may only pull.")
@@ -49,8 +49,8 @@ class Log(NamedTuple):
 
     @classmethod
     def of(cls, bandit: ScriptedBandit, result: Any = None) -> "Log":
-        actions, rewards = np.array(bandit._pulls).reshape(-1, 2).T
-        return cls(result, actions.astype(int), rewards)
+        actions, rewards, _ = bandit._log
+        return cls(result, np.array(actions, int), np.array(rewards, float))
 
 
 def play(

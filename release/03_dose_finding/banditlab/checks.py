@@ -154,6 +154,8 @@ def close(got: Any, expected: Any, tolerance: float = 1e-6) -> bool:
     got, expected = numbers(got), np.asarray(expected, dtype=float)
     if got is None or got.shape != expected.shape:
         return False
+    if (got == expected).all():
+        return True
     with np.errstate(invalid="ignore"):
         near = np.abs(got - expected) <= tolerance * (1 + np.abs(expected))
     return bool(np.where(np.isfinite(expected), near, got == expected).all())

@@ -6,9 +6,13 @@ import functools
 import re
 import symtable
 import warnings
+from types import CodeType
 from typing import NamedTuple
 
 LONGEST_CELL = 200_000  # characters; a longer cell is run as it is, and not looked into
+# A cell with none of this is plain Python, which IPython would leave as it is.
+MAYBE_IPYTHON = re.compile(r"(?m)^\s*(>>>|In \[|[%!?,;/])|= *[%!]|\?\s*$|\A\s*?[ \t]")
+Compiled = tuple[CodeType, CodeType | None]  # a test, and apart from it a last expression
 
 
 class Statement(NamedTuple):
@@ -54,7 +58,7 @@ def used_by(source: str) -> frozenset[str]:
 
 def python_of(source: str) -> str:
     """A cell with its magics turned into calls."""
-    if not re.search(r"(?m)^\s*(>>>|In \[|[%!?])|= *[%!]|\?\s*$|\A\s*?[ \t]", source):
+    if not MAYBE_IPYTHON.search(source):
         return source
     with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         ast.parse(source)
@@ -67,6 +71,16 @@ def python_of(source: str) -> str:
     with contextlib.suppress(Exception):  # the cell will report its own error when it is run
         return TransformerManager().transform_cell(source)
     return source
+
+
+def compiled(test: str) -> Compiled:
+    tree = ast.parse(test)
+    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+    if isinstance(last, ast.Expr):
+        return compile(tree, "<test>", "exec"), compile(
+            ast.Expression(last.value), "<test>", "eval"
+        )
+    return compile(tree, "<test>", "exec"), None
 
 
 def _split(source: str) -> list[tuple[str, list[ast.stmt]]]:

@@ -82,6 +82,10 @@ def assert_explores(
 
 def plausible_count(count: float, trials: int, p: float) -> bool:
     """Whether `count` could be Binomial(trials, p), by its exact tails."""
+    if 0 < p < 1 and 0 <= count <= trials and count % 1 == 0:
+        ways = math.lgamma(trials + 1) - math.lgamma(count + 1) - math.lgamma(trials - count + 1)
+        if ways + count * math.log(p) + (trials - count) * math.log1p(-p) > math.log(RISK):
+            return True  # so likely in itself that neither tail need be added up
     low, high = _binomial_range(int(trials), float(p), RISK)
     return bool(low <= count <= high)
 

@@ -91,21 +91,16 @@ class Run:
             harm = "No points depend on it" if spare else "The rest was run without it"
             self.notes[f"A statement of yours {outcome.text}, and was stopped. {harm}."] = None
         elif outcome.error == "NotImplementedError" and outcome.origin.function == "<module>":
-            self._halted.add(
-                step.part
-            )  # what stands below an unwritten answer is not the student's
+            self._halted.add(step.part)  # what is below an unwritten answer is not the student's
         elif not (step.own or outcome.events or outcome.error in (*SURROUNDINGS, "SystemExit")):
             self._halted.add(step.part)
 
     def _ordinary(self, step: Step) -> None:
-        self.outcomes[step.part] = outcome = self._do(step, self._limit(step))
-        if outcome.stopped:  # a kernel would have been interrupted, and kept what it had defined
+        if self._test(step).stopped:  # a kernel would be interrupted, and keep what it had defined
             self._do(step._replace(source=self.plan.groundwork(step.source)), self._limit(step))
 
     def _judged(self, step: Step) -> None:
-        """An endless loop costs two time limits at most: each stop halves the next one's time."""
         plan, own = self.plan, self.plan.answer_of[step.part]
-        stops = 0
         for answer, count in self._stops.items():
             names = self._asked_of(answer)
             if answer != own and len(names) == 1 and count > 1 and self._never_finished(answer):
@@ -114,12 +109,21 @@ class Run:
                     text = f"Waiting: this check needs {min(names)}, which never finishes."
                     self.outcomes[step.part] = Outcome(error="Waiting", text=text)
                     return
-            stops += count * bool(names & plan.reach(asked_by(step.source), calls_only=True))
+        self._test(step)
+
+    def _test(self, step: Step) -> Outcome:
+        """An endless loop costs two time limits: each stop halves the next one's time."""
+        stops = sum(
+            count
+            for answer, count in self._stops.items()
+            if self._asked_of(answer) & self.plan.reach(asked_by(step.source), calls_only=True)
+        )
         limit = self._limit(step)
         outcome = self._do(step, max(limit / 2**stops, min(SHORTEST, limit)))
-        self._stops[own] += outcome.stopped and outcome.seconds > SHORTEST
-        self._stops = +self._stops
+        if outcome.stopped and outcome.seconds > SHORTEST:
+            self._stops[self.plan.answer_of[step.part]] += 1
         self.outcomes[step.part] = outcome
+        return outcome
 
     def _asked_of(self, answer: int) -> set[str]:
         """The names of an answer's that its tests ask for."""

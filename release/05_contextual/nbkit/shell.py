@@ -1,6 +1,5 @@
 """IPython for running a saved notebook, step by step, with nobody at the keyboard."""
 
-import ast
 import base64
 import builtins
 import getpass
@@ -16,12 +15,14 @@ from typing import Any, NoReturn
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import CapturingDisplayPublisher
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from nbkit.errors import Origin, frames_in_cells
 from nbkit.outcomes import Outcome
 from nbkit.plan import Role, Step
+from nbkit.statements import MAYBE_IPYTHON, Compiled, compiled
 
 
 class Printed(io.TextIOBase):
@@ -59,6 +60,15 @@ class LastValue(DisplayHook):
         pass
 
 
+class Magics(TransformerManager):
+    """IPython's search for its own syntax takes longer than running most statements."""
+
+    def transform_cell(self, cell: str) -> str:
+        if cell[:1].isspace() or MAYBE_IPYTHON.search(cell):
+            return super().transform_cell(cell)
+        return cell.removesuffix("\n") + "\n"
+
+
 class Shell(InteractiveShell):
     def prepare(self, output_limit: int) -> None:
         """Take over this process's input and output."""
@@ -71,7 +81,9 @@ class Shell(InteractiveShell):
             magics[name] = lambda _: self.outcome.events.append("install")
         magics["matplotlib"] = lambda _: None
 
-    def run_step(self, step: Step, names: dict[str, Any] | None = None) -> Outcome:
+    def run_step(
+        self, step: Step, names: dict[str, Any] | None = None, code: Compiled | None = None
+    ) -> Outcome:
         """A judged test runs among `names`, by default a copy of the student's."""
         self.step, outcome = step, Outcome()
         self.outcome, self.display_pub.outputs = outcome, []  # type: ignore[attr-defined]
@@ -80,9 +92,8 @@ class Shell(InteractiveShell):
         error: BaseException | None = None
         if step.role in (Role.JUDGED, Role.SETUP):
             try:
-                outcome.keep_value(
-                    _execute(step.source, dict(self.user_ns) if names is None else names)
-                )
+                names = dict(self.user_ns) if names is None else names
+                outcome.keep_value(_execute(step.source, code or compiled(step.source), names))
             except BaseException as raised:
                 error = raised
         else:
@@ -115,6 +126,10 @@ class Shell(InteractiveShell):
     def _is_students(self, error: BaseException) -> bool:
         files = [frame.f_code.co_filename for frame, _ in frames_in_cells(error)]
         return "origin" in vars(error) or not self.complaints.own_files.isdisjoint(files[-1:])
+
+    def should_run_async(self, raw_cell: str, **kwargs: Any) -> bool:
+        maybe = "await" in raw_cell or "async" in raw_cell  # IPython compiles the cell to find out
+        return maybe and super().should_run_async(raw_cell, **kwargs)
 
     def run_ast_nodes(self, *args: Any, **kwargs: Any) -> Any:
         if self.step.own:
@@ -152,20 +167,17 @@ class Shell(InteractiveShell):
         return ""
 
 
-def _execute(source: str, names: dict[str, Any]) -> Any:
-    """Run a cell, and return the value of its last line if that is an expression."""
+def _execute(source: str, code: Compiled, names: dict[str, Any]) -> Any:
+    """Run a test, and return the value of its last line if that is an expression."""
     linecache.cache["<test>"] = len(source), None, source.splitlines(True), "<test>"
-    tree = ast.parse(source)
-    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-    exec(compile(tree, "<test>", "exec"), names)
-    if isinstance(last, ast.Expr):
-        return eval(compile(ast.Expression(last.value), "<test>", "eval"), names)
-    return None
+    exec(code[0], names)
+    return code[1] and eval(code[1], names)
 
 
 def make_shell() -> Shell:
     return Shell.instance(
         config=Config(HistoryManager={"enabled": False}),
+        input_transformer_manager=Magics(),
         displayhook_class=LastValue,
         display_pub_class=CapturingDisplayPublisher,
     )

@@ -17,7 +17,8 @@ def pull_arms(make: Answer, means: Any, times: int, *sigma: float, rival: Any = 
     """One row of rewards for each arm, pulled in turn. A `rival` bandit is made before any pull."""
     recipes = [(means, *sigma)] + ([] if rival is None else [(rival,)])
     got = _pull_arms(make, recipes, list(range(len(means))) * times)
-    assert_shape(f"With means {brief(means)}, bandit_fct(0)", got[0], ())
+    if not isinstance(got[0], float):
+        assert_shape(f"With means {brief(means)}, bandit_fct(0)", got[0], ())
     return assert_shape("The rewards", got, (len(got),)).reshape(times, len(means)).T
 
 
@@ -33,7 +34,10 @@ def _pull_arms(make: Answer, recipes: list[tuple], actions: list[int]) -> list[A
 
 def assert_means(make: Answer, means: Any, times: int) -> None:
     """Each arm must average its own mean. Advice needs `means` that are widely spaced."""
-    rewards, again = (pull_arms(make, means, times) for _ in range(2))
+    rewards = pull_arms(make, means, times)
+    if all(map(plausible_mean, rewards, means, np.ones(len(means)))):
+        return
+    again = pull_arms(make, means, times)
     got, noise = rewards.mean(axis=1), rewards.std(axis=1).min()
     margin = 8 * noise / np.sqrt(times)  # far beyond chance
     mistakes = {
@@ -47,9 +51,8 @@ def assert_means(make: Answer, means: Any, times: int) -> None:
         "All the arms pay alike: the action is ignored.": np.ptp(got) < margin,
     }
     tried = f"With means {brief(means)}, the average of {times} rewards from each arm"
-    assert all(map(plausible_mean, rewards, means, np.ones(len(means)))), advised(
-        f"{tried}: expected about those means, got {brief(got.round(2))}.", mistakes
-    )
+    message = f"{tried}: expected about those means, got {brief(got.round(2))}."
+    raise AssertionError(advised(message, mistakes))
 
 
 def assert_afresh(tried: str, got: Any, again: Any) -> None:
@@ -224,7 +227,7 @@ def _run_scripted(experiment: Answer, rewards: Any, actions: Any, best: list[int
     def play(bandit_fct: Answer) -> tuple:
         assert len(played) < 5000, f"With nb_runs={len(best)}, stopped after 5000 games."
         assert callable(bandit_fct), "Give play what new_bandit() returned: the first of its two."
-        played.append(round(bandit_fct(0)) - 1000)
+        played.append(round(float(bandit_fct(0))) - 1000)
         assert played[-1] >= 0, "play got some other bandit. Use the new_bandit that was passed in."
         row = played[-1] % len(best)
         return np.zeros(10), rewards[row].copy(), actions[row].copy()
