@@ -1,6 +1,8 @@
 PYTHON ?= python3
 STUDENT_PYTHON ?= python3.13
 BIN := .venv/bin
+# One more than the cores, since some tests wait for a time limit.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
 .PHONY: setup demo test students clean-root checks figures
 
@@ -11,6 +13,7 @@ setup: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 demo: setup
@@ -20,7 +23,7 @@ test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 # Runs each handout where the project is not installed: on Colab's versions, and on the newest.
 students: setup

@@ -7,14 +7,12 @@ import argparse
 import copy
 import random
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import psutil
 from lessons import run_solved
+from timing import ENVIRONMENT, timed
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from banditgrader.course.assignment import Assignment  # noqa: E402
@@ -22,12 +20,10 @@ from banditgrader.course.folders import Course  # noqa: E402
 from banditgrader.release.handout import release  # noqa: E402
 from nbkit.cells import kind_of  # noqa: E402
 from tests.bank import answers  # noqa: E402
-from tests.courses import SCRIPTS, CourseFolder, word_counting  # noqa: E402
+from tests.courses import CourseFolder, word_counting  # noqa: E402
 from tests.lessons import ROOT, exercises_of, path_of  # noqa: E402
 
 MISTAKEN = 0.2  # the share of answers
-# Without bytecode, stock nbgrader would compile its imports again for every notebook.
-ENVIRONMENT = {"PYTHONDONTWRITEBYTECODE": "", "PATH": f"{SCRIPTS}:/usr/bin:/bin"}
 
 
 def make_class(root: Path, lesson: str, outputs: dict, size: int, stock: bool, skip: bool):
@@ -58,34 +54,21 @@ def make_class(root: Path, lesson: str, outputs: dict, size: int, stock: bool, s
 
 
 def time_stock(course: CourseFolder) -> float:
-    start = time.perf_counter()
-    for command in ("autograde", "generate_feedback"):
-        run = [SCRIPTS / "nbgrader", command, course.assignment]
-        subprocess.run(run, cwd=course.root, env=ENVIRONMENT, check=True, capture_output=True)
-    return time.perf_counter() - start
+    commands = "autograde", "generate_feedback"
+    return sum(
+        timed(course.root, c, course.assignment, program="nbgrader").seconds for c in commands
+    )
 
 
-def time_ours(course: CourseFolder, watch_memory: bool = False) -> tuple[float, float]:
-    """Seconds, and the most megabytes that all its processes held, shared pages counted once."""
-    start, peak = time.perf_counter(), 0
-    command = [SCRIPTS / "banditgrader", "grade", course.assignment]
-    run = psutil.Popen(command, cwd=course.root, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
-    while watch_memory and run.poll() is None:
-        try:
-            processes = [run, *run.children(recursive=True)]
-            peak = max(peak, sum(process.memory_full_info().pss for process in processes))
-        except psutil.Error:  # one ended while we counted
-            continue
-        time.sleep(0.5)
-    assert run.wait() == 0
-    return time.perf_counter() - start, peak / 2**20
+def time_ours(course: CourseFolder) -> float:
+    return timed(course.root, "grade", course.assignment).seconds
 
 
 def compare(label: str, lesson: str, outputs: dict, size: int, skip: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         stock = make_class(Path(folder, "stock"), lesson, outputs, size, True, skip)
         ours = make_class(Path(folder, "ours"), lesson, outputs, size, False, skip)
-        slow, (fast, _) = time_stock(stock), time_ours(ours)
+        slow, fast = time_stock(stock), time_ours(ours)
         theirs = stock.scores()
         agree = sum(score == theirs[student] for student, score in ours.scores().items())
     print(
@@ -94,11 +77,16 @@ def compare(label: str, lesson: str, outputs: dict, size: int, skip: bool) -> No
     )
 
 
-def ordinary(size: int) -> None:
+def ordinary_cells() -> list:
     """A course of plain asserts, each of which gets a second opinion from the judge."""
     cells = word_counting()
     for cell in cells:
         cell["metadata"]["tags"] = []
+    return cells
+
+
+def ordinary(size: int) -> None:
+    cells = ordinary_cells()
     with tempfile.TemporaryDirectory() as folder:
         stock, ours = (CourseFolder.make(Path(folder, side), cells) for side in ("stock", "ours"))
         (stock.root / "nbgrader_config.py").write_text("")
@@ -107,7 +95,7 @@ def ordinary(size: int) -> None:
             for n in range(size):
                 wrong = {} if n % 5 else {"tally": f"def tally(word, counts):\n    return {n}"}
                 course.submit(f"simulated-{n:04}", course.solved(explain_zipf=str(n), **wrong))
-        slow, (fast, _) = time_stock(stock), time_ours(ours)
+        slow, fast = time_stock(stock), time_ours(ours)
         assert stock.scores() == ours.scores()
     print(
         f"ordinary, {size}: stock {slow:.1f} s, ours {fast:.1f} s, {slow / fast:.1f} times as fast"
@@ -117,28 +105,35 @@ def ordinary(size: int) -> None:
 def again(lesson: str, outputs: dict) -> None:
     with tempfile.TemporaryDirectory() as folder:
         course = make_class(Path(folder), lesson, outputs, 120, False, False)
-        time_ours(course)
-        print(f"{lesson}, 120 with nothing changed: {time_ours(course)[0]:.1f} s")
-        first = list(exercises_of(lesson))[1]
-        seconds = []
-        for typed in ({}, {first: f"def {first}(*args, **kwargs):\n    while True: pass"}):
-            course.submit("simulated-0000", course.solved(**typed))
-            seconds.append(time_ours(course)[0])
-    print(f"{lesson}, an endless loop in {first}: {seconds[1] - seconds[0]:.1f} s more")
+        print(f"{lesson}, 120 submissions: {time_ours(course):.1f} s")
+        print(f"{lesson}, 120 with nothing changed: {time_ours(course):.1f} s")
 
 
-def scale(lesson: str, outputs: dict, size: int) -> None:
+def loop(course: CourseFolder, exercise: str) -> None:
+    """What an endless loop adds, at the default limit."""
+    seconds = []
+    for typed in ({}, {exercise: f"def {exercise}(*args, **kwargs):\n    while True: pass"}):
+        course.submit("simulated-0000", course.solved(**typed))
+        seconds.append(time_ours(course))
+    print(
+        f"{course.assignment}, an endless loop in {exercise}: {seconds[1] - seconds[0]:.1f} s more"
+    )
+
+
+def loops(lesson: str, outputs: dict) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        course = make_class(Path(folder), lesson, outputs, size, False, False)
-        seconds, megabytes = time_ours(course, watch_memory=True)
-        assert len(course.scores()) == size
-    print(f"{lesson}, {size} submissions: {1000 * seconds / size:.0f} ms each, {megabytes:.0f} MB")
+        course = make_class(Path(folder, lesson), lesson, outputs, 0, False, False)
+        loop(course, list(exercises_of(lesson))[1])
+        course = CourseFolder.make(Path(folder, "words"), ordinary_cells())
+        course.configure("c.Limits.cell_seconds = 5")
+        course.run("release")
+        loop(course, "words")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "work", nargs="+", choices=["class", "defaults", "one", "again", "ordinary", "scale"]
+        "work", nargs="+", choices=["class", "defaults", "one", "again", "loop", "ordinary"]
     )
     parser.add_argument("--lesson", default="01_testbed")
     parser.add_argument("--size", type=int, default=40)
@@ -156,9 +151,8 @@ def main() -> None:
         again(lesson, outputs)
     if "ordinary" in arguments.work:
         ordinary(size)
-    if "scale" in arguments.work:
-        for size in (100, 1000):
-            scale(lesson, outputs, size)
+    if "loop" in arguments.work:
+        loops(lesson, outputs)
 
 
 if __name__ == "__main__":

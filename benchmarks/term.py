@@ -1,28 +1,25 @@
-"""Times the commands around grading on a simulated Moodle class, start-up included.
+"""Times every command on a simulated Moodle class in the first lesson, and prints a table.
 
-Each notebook has its own saved figures and written answers. Three submissions to the first lesson
-are really graded, and the others are given the results of those.
+Each notebook has its own saved figures and written answers.
 """
 
 import argparse
-import dataclasses
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
-from banditgrader.course.assignment import Assignment
-from banditgrader.course.folders import Course
-from banditgrader.course.submitted import digest_of
-from banditgrader.gradebook.record import Record
-from banditgrader.gradebook.scores import ScoreWriter
-from banditgrader.gradebook.standings import standings
-from nbkit.cells import kind_of
-
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from marking import mark_all  # noqa: E402
+from timing import timed  # noqa: E402
+
+from banditgrader.course.assignment import Assignment  # noqa: E402
+from nbkit.cells import kind_of  # noqa: E402
+from tests.courses import CourseFolder  # noqa: E402
+from tests.courses import save as save_notebook  # noqa: E402
+from tests.gradescope import Results  # noqa: E402
+from tests.marking import assignment_of  # noqa: E402
 from tests.platforms import ON_TIME, Simulated, as_run, moodle_rows, notebook, save  # noqa: E402
 
 SIDE = 220  # of a square of noise that is as heavy as a figure, at 48 KB
@@ -30,16 +27,6 @@ LATE = """
 c.Lateness.due = {{{!r}: "2027-02-01 12:00 UTC"}}
 c.Lateness.percent_per_day = 10
 """
-
-
-def timed(root: Path, *words: str) -> str:
-    """Its CPU time and peak memory."""
-    command = [Path(sys.executable).with_name("banditgrader"), *words]
-    with (root / "said.txt").open("w") as said:
-        _, status, used = os.wait4(subprocess.Popen(command, cwd=root, stdout=said).pid, 0)
-    if status:
-        sys.exit(f"{words[0]} failed.")
-    return f"{used.ru_utime + used.ru_stime:.1f} s, {used.ru_maxrss / 1024:.0f} MB"
 
 
 def hand_in(assignment: Assignment, students: list[Simulated], archive: Path) -> None:
@@ -57,52 +44,61 @@ def hand_in(assignment: Assignment, students: list[Simulated], archive: Path) ->
             download.writestr(s.on_moodle("work.ipynb"), notebook(cells))
 
 
-def replicate(assignment: Assignment, students: list[str]) -> None:
-    """Give each student after the third the results of one of the first three."""
-    course, name = assignment.course, assignment.name
-    with course.gradebook() as gradebook:
-        graded = {standing.student: standing for standing in standings(gradebook, assignment)}
-        writer = ScoreWriter(gradebook, assignment)
-        for n, student in enumerate(students[3:]):
-            model, folder = graded[students[n % 3]], course.path("autograded", name, student)
-            shutil.copytree(course.path("autograded", name, model.student), folder)
-            scores = {mark.question.key: mark.score for mark in model.marks}
-            digest = digest_of(course.path("submitted", name, student), course.limits)
-            record = dataclasses.replace(Record.load(folder), submitted=digest)
-            record.save(folder)
-            writer.save(student, model.timestamp, scores, set(), record, None)
+def one_student(course: CourseFolder) -> dict[str, object]:
+    """What runs on one solved notebook, whatever the size of the class."""
+    cells, name = as_run(course.solved(), 0, SIDE), course.released.name
+    home = shutil.copytree(course.released.parent, course.root.parent / "student")
+    save_notebook(home / name, cells)
+    check = f"from nbkit.selfcheck import check_file; check_file({name!r})"
+    used: dict[str, object] = {"The last cell": timed(home, "-c", check, program="python")}
+    used["`gradescope`"] = timed(course.root, "gradescope", course.assignment, "--to", "grader.zip")
+    folder = course.root.parent / "autograder"
+    shutil.unpack_archive(course.root / "grader.zip", folder / "source")
+    save_notebook(folder / "submission" / name, cells)
+    script = (folder / "source" / "run_autograder").read_text()
+    (folder / "run").write_text(script.replace("/opt/grader/bin/python", sys.executable))
+    used["`run_autograder`"] = timed(folder, "run", program=shutil.which("bash"))
+    assert Results(folder).score
+    return used
 
 
-def measure(root: Path, size: int) -> dict[str, str]:
+def measure(root: Path, size: int) -> dict[str, object]:
     timed(root.parent, "init", root.name)
-    name = Course.open(root).assignments()[0]
-    with (root / "nbgrader_config.py").open("a") as config:
-        config.write(LATE.format(name))
-    assignment = Assignment(Course.open(root), name)
-    students, archive = [Simulated(n) for n in range(size)], root / "download.zip"
-    hand_in(assignment, students, archive)
+    course = CourseFolder(root, name := "01_testbed", "testbed")
+    course.configure(LATE.format(name))
+    used: dict[str, object] = {"`release`, the first time": timed(root, "release", name)}
+    used |= one_student(course)
+    assignment, students = assignment_of(course), [Simulated(n) for n in range(size)]
+    hand_in(assignment, students, root / "download.zip")
     rows = moodle_rows(dict.fromkeys(students, ON_TIME), assignment.max_score)
     sheet = save(root / "worksheet.csv", rows)
-    with assignment.course.gradebook():
-        pass  # made once a term, so not timed
-    used = {"collect": timed(root, "collect", name, archive, "--roster", sheet)}
-    for student in students[:3]:
-        timed(root, "grade", name, "--student", student.email)
-    replicate(assignment, [student.email for student in students])
-    export = "export", name, "--moodle", sheet, "--zero", "unmarked", "--to", "upload.csv"
-    used |= {"export": timed(root, *export), "report": timed(root, "report", name)}
-    used["false groups"] = str(len((root / "said.txt").read_text().splitlines()[2:]))
-    used["feedback"] = timed(root, "feedback", name)
-    return used | {"pack": timed(root, "pack", name, "--moodle", "--to", "feedback.zip")}
+    used["`collect`"] = timed(root, "collect", name, "download.zip", "--roster", sheet)
+    used["`grade`"] = timed(root, "grade", name)
+    assert len(course.scores()) == size
+    used["`grade`, with nothing changed"] = timed(root, "grade", name)
+    used |= mark_all(course, min(size // 6, 50))
+    for command, *options in (
+        ["feedback"],
+        ["report"],
+        ["export", "--moodle", sheet, "--zero", "unmarked", "--to", "upload.csv"],
+        ["pack", "--moodle", "--to", "feedback.zip"],
+    ):
+        used[f"`{command}`"] = timed(root, command, name, *options)
+    used["`release`, again"] = timed(root, "release", name)
+    groups = len(used["`report`"].printed.splitlines()[2:])
+    return used | {"False groups in the report": groups}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="*", default=[30, 1000], metavar="STUDENTS")
+    columns = {}
     for size in parser.parse_args().sizes:
         with tempfile.TemporaryDirectory() as folder:
-            used = measure(Path(folder, "course"), size)
-        print(f"{size} students:", *(f"{name}: {each}" for name, each in used.items()), sep="\n  ")
+            columns[f"{size} students"] = measure(Path(folder, "course"), size)
+    print("| |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
+    for row in next(iter(columns.values())):
+        print(f"| {row} |", " | ".join(str(used[row]) for used in columns.values()), "|")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,16 @@ from tests.lessons import path_of
 from tests.marking import make_class
 
 
+@pytest.fixture(scope="session", autouse=True)
+def quick_start(tmp_path_factory):
+    """Spares nbgrader and Jupyter a second at each start, as `banditgrader` spares itself."""
+    folder = tmp_path_factory.mktemp("unused")
+    (folder / "rfc3987_syntax.py").write_text("raise ImportError")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+        yield
+
+
 @pytest.fixture(scope="session")
 def new_course(tmp_path_factory):
     """Makes copies of the word-counting course, released and with no submissions."""

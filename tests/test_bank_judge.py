@@ -16,7 +16,8 @@ from tests.bank import answers
 from tests.lessons import LESSONS, exercises_of
 
 # All three draw the same random numbers, for the mistakes that only sometimes show in a cell.
-AFRESH = "get_ipython().reset(); __import__('nbkit.seeding').seeding.seed_everything()"
+AFRESH = """__import__("gc").freeze()  # or the reset would spend its time on the libraries' objects
+get_ipython().reset(); __import__("nbkit.seeding").seeding.seed_everything()"""
 IN_KERNEL = """(lambda shell, os: [
     os.environ.update(HIDDEN_TEST_SEED=seed) or shell.run_cell(source).success
     for source, seed in {cells!r}
@@ -45,7 +46,7 @@ def test_the_grader_the_students_check_and_a_kernel_agree(kernel, lesson_course,
     assignment = Assignment(Course.open(course.root), lesson)
     (master,) = assignment.masters
     with (
-        contextlib.closing(Examiner(assignment, confined=True)) as examiner,
+        contextlib.closing(Examiner(assignment, confined=True, many=True)) as examiner,
         contextlib.closing(PlainSession(course.released.parent, examiner.limits)) as python,
     ):
         for answer in (a for name in exercises_of(lesson) for a in answers(lesson, name)):

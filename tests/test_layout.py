@@ -12,7 +12,7 @@ LAYERS = [
     {"pages", "release"},
     {"grading"},
     {"gradebook", "running"},
-    {"course", "config"},
+    {"course", "config", "startup"},
 ]
 DEPTH = {f"banditgrader.{part}": n for n, row in enumerate(LAYERS) for part in row}
 

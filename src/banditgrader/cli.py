@@ -1,7 +1,6 @@
 """The `banditgrader` command. Each subcommand imports its work, so that help is quick."""
 
 import argparse
-import gc
 import os
 import sys
 from argparse import Namespace
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from banditgrader.course.errors import CourseError
 from banditgrader.running.launcher import start_early
+from banditgrader.startup import hasten
 
 if TYPE_CHECKING:
     from traitlets.config import Config
@@ -264,13 +264,10 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     arguments = parser().parse_args()
-    # jsonschema would spend most of a second loading this, for a format that notebooks never use.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    gc.set_threshold(50_000)  # loading nbgrader makes many objects, and little garbage
+    hasten()
     try:
         arguments.run(arguments)
     except (CourseError, OSError) as error:
         sys.exit(f"banditgrader: {error}")
     except KeyboardInterrupt:
         sys.exit("banditgrader: interrupted. Finished work is kept; run it again to carry on.")
-    gc.freeze()  # or Python would look through all of them once more as it exits

@@ -57,15 +57,14 @@ def grade(
         register(gradebook, assignment)
         writer = ScoreWriter(gradebook, assignment)
         scored = writer.students()
-        before = (
-            {s.student: s.raw_score for s in standings(gradebook, assignment)} if scored else {}
-        )
         fingerprint = assignment.fingerprint + ("+figures" if figures else "")
         due = {}
         for name in students:
             digest = digest_of(course.path("submitted", assignment.name, name), course.limits)
             if force or not _is_current(assignment, name, digest, fingerprint, name in scored):
                 due[name] = digest
+        earlier = standings(gradebook, assignment) if scored & due.keys() else []
+        before = {s.student: s.raw_score for s in earlier}
         for name, graded in _grade_all(assignment, list(due), jobs, figures):
             record = graded.record
             record.submitted, record.tests = due[name], assignment.tests_digest

@@ -48,6 +48,14 @@ def write_pages(assignment: Assignment, chosen: list[Standing]) -> None:
         write_whole(kept, json.dumps(written | {s.student: state(s) for s in stale}))
 
 
+def whole_page(assignment: Assignment, standing: Standing) -> bytes:
+    """One page for all the assignment's notebooks. Call `write_pages` first."""
+    course, place = assignment.course, (assignment.name, standing.student)
+    if len(assignment.masters) == 1 and course.path("autograded", *place).exists():
+        return (course.path("feedback", *place) / f"{assignment.masters[0].name}.html").read_bytes()
+    return feedback_page(assignment, standing).encode()
+
+
 def _versions(files: Iterable[Path]) -> list[tuple[str, int, int]]:
     return sorted((p.name, (stat := p.lstat()).st_size, stat.st_mtime_ns) for p in files)
 

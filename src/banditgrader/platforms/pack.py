@@ -14,8 +14,8 @@ from banditgrader.course.sheets import write_output
 from banditgrader.course.summary import Summary
 from banditgrader.gradebook.record import Status
 from banditgrader.gradebook.standings import Standing, standings
-from banditgrader.pages.feedback import feedback_markdown, feedback_page
-from banditgrader.pages.feedback_folder import write_pages
+from banditgrader.pages.feedback import feedback_markdown
+from banditgrader.pages.feedback_folder import whole_page, write_pages
 from banditgrader.platforms.archives import CANVAS, FEEDBACK
 from banditgrader.platforms.grade_sheets import MOODLE_ORDER
 
@@ -78,7 +78,7 @@ def _file(assignment: Assignment, standing: Standing, name: str) -> bytes:
     """Canvas shows it under the name of the student's own file, so it must be of that kind."""
     suffix = PurePath(name).suffix.lower()
     if suffix in (".zip", ".html"):
-        page = feedback_page(assignment, standing).encode()
+        page = whole_page(assignment, standing)
         return _zip([("feedback.html", page)]) if suffix == ".zip" else page
     text = feedback_markdown(assignment, standing)
     if suffix == ".ipynb":

@@ -115,7 +115,3 @@ def _own_checks(examiner: Examiner, submission: Submission) -> Iterator[results.
             yield results.entry(name, said.getvalue().strip(), "visible", done)
         elif submission.notebooks:
             yield results.entry(name, "It was not handed in.", "visible", False)
-
-
-if __name__ == "__main__":
-    autograde(Path.cwd())
