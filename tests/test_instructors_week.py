@@ -202,3 +202,25 @@ def test_bad_arguments_get_one_line(course, tmp_path):
         (course.run("init", course.root, ok=False), "not an empty folder"),
     ]:
         assert cause in printed and printed.count("\n") == 1
+
+
+def test_a_feedback_page_is_written_when_it_would_change_and_only_then(course):
+    students = ["same", "marked", "commented", "deleted", "edited", "reworded"]
+    for student in students:
+        course.submit(student, course.solved())
+    course.run("grade")
+    pages = {student: course.folder(student, "feedback") / "words.html" for student in students}
+    first, written = course.feedback("edited"), pages["same"].stat().st_mtime_ns
+    course.mark("marked", "explain_zipf", 2)
+    course.comment("commented", "explain_zipf", "Say why.")
+    pages["deleted"].unlink()
+    pages["edited"].write_text(first.replace("Passed", "Failed"))
+    course.submit("reworded", course.solved(explain_zipf="Another thought."))
+    course.run("grade")
+    assert pages["same"].stat().st_mtime_ns == written
+    assert "9 / 10" in course.feedback("marked") and "Say why." in course.feedback("commented")
+    assert pages["deleted"].exists() and course.feedback("edited") == first
+    assert "Another thought." in course.feedback("reworded")
+    course.edit_source("ask_zipf", "surprising", "odd")
+    course.run("feedback")
+    assert "odd?" in course.feedback("same")

@@ -2,6 +2,7 @@
 
 import ast
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -176,8 +177,16 @@ scalars = st.one_of(
     st.none(), st.booleans(), st.integers(), st.floats(allow_nan=False), st.text(), st.binary(),
     st.fractions(), st.complex_numbers(allow_nan=False), st.dates(),
 )  # fmt: skip
+# As long as a game's record, of one type of number or of several.
+kinds = st.sampled_from([np.float64, np.int64, np.float32, np.uint8, np.bool_, int, float])
+records = st.lists(kinds, min_size=1, max_size=2).map(
+    lambda ks: [k(n) for n in range(30) for k in ks]
+)
 values = st.recursive(
-    scalars | arrays(st.sampled_from(["f8", "i2", "?"]), (2, 1)) | st.sets(st.integers(0, 7)),
+    scalars
+    | records
+    | arrays(st.sampled_from(["f8", "i2", "?"]), (2, 1))
+    | st.sets(st.integers(0, 7)),
     lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(scalars, inner),
     max_leaves=12,
 )

@@ -1,6 +1,7 @@
 """A test that is not tagged for the judge means what it means in stock nbgrader."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -140,3 +141,19 @@ def test_a_test_that_is_stopped_costs_no_later_one(tmp_path):
     )
     course.run("grade")
     assert course.grades()["a"] == {"test_count": (0, None, 0), "test_half": (1, None, 0)}
+
+
+def test_an_endless_loop_gets_less_time_at_each_test_but_slow_code_does_not(tmp_path):
+    cells = [cell("solution", "count", "def count(n): return n")]
+    cells += [cell("test", f"test_{n}", f"assert count({n}) == {n}", 1) for n in range(3)]
+    course = CourseFolder.make(tmp_path, cells)
+    for student, forever in [("endless", "True"), ("slow", "n")]:
+        answer = f"def count(n):\n    while {forever}: pass\n    return n"
+        course.submit(student, [cells[0] | {"source": answer}, *cells[1:]])
+    course.run("grade")
+
+    def limits(student):
+        record = json.loads((course.folder(student, "autograded") / "grading.json").read_bytes())
+        return re.findall(r"after ([\d.]+) seconds", str(record["messages"]))
+
+    assert limits("endless") == ["1.5", "0.75", "0.375"] and limits("slow") == ["1.5", "1.5"]

@@ -53,6 +53,12 @@ CASES = {
         AUTOMATIC,
         "installs",
     ),
+    "installs_with_no_percent_sign": ("pip install x", WITHOUT_MEAN, "installs"),
+    "awaits": (
+        f"import asyncio\nfactor = await asyncio.sleep(0, 1)\n{RIGHT.rstrip()} * factor",
+        AUTOMATIC,
+        "",
+    ),
     "left_a_breakpoint": (
         inside("breakpoint()\nreturn np.mean([*map(len, words(text))])"),
         AUTOMATIC,
@@ -170,6 +176,22 @@ def test_one_file_gets_one_score_whatever_its_randomness(course):
     course.run("grade")
     first, second = (course.autograded(s)[-1]["outputs"][0]["text"].split() for s in "ab")
     assert first == second and len(set(first)) == 6
+
+
+def test_one_file_draws_the_same_numbers_alone_and_in_a_class(course):
+    course.configure("c.Course.preload = ['scipy.stats']")  # whose import draws some
+    cells = course.solved()
+    cells[place(cells, "tally")]["source"] += (
+        "\nimport scipy.stats\nprint(np.random.default_rng().random())"
+    )
+    drawn = []
+    for size in (1, 11):
+        for n in range(size):
+            course.submit(f"s{n}", cells)
+        course.run("grade", "--force")
+        graded = course.autograded("s0")
+        drawn.append(float(graded[place(graded, "tally")]["outputs"][0]["text"]))
+    assert drawn[0] == drawn[1]
 
 
 def test_figures_are_kept_as_saved_unless_asked_for(course):

@@ -196,8 +196,8 @@ def _exercise(run: Run, tests: list[int]) -> tuple[Result, list[str]]:
 
 
 def _message(run: Run, at: int) -> str:
-    outcome, lines = run.outcomes[at], run.plan.parts[at].source.split("\n")
-    return outcome.message("".join(lines[outcome.line - 1 : outcome.line]).strip())
+    outcome = run.outcomes[at]
+    return outcome.message(outcome.line_in(run.plan.parts[at].source))
 
 
 def _broken_cells(run: Run) -> list[str]:

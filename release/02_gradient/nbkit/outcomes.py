@@ -71,6 +71,10 @@ class Outcome:
             return 0
         return self.value if self.value is not None and 0 <= self.value < most else most
 
+    def line_in(self, source: str) -> str:
+        """The line of its step's source at which it failed."""
+        return "".join(source.split("\n")[self.line - 1 : self.line]).strip()
+
     def message(self, line: str = "") -> str:
         """What went wrong. `line` is the test's line that failed, if students have that line."""
         where = f" At your line: {self.origin.line}" if self.origin.line else ""

@@ -117,6 +117,8 @@ class Run:
             count
             for answer, count in self._stops.items()
             if self._asked_of(answer) & self.plan.reach(asked_by(step.source), calls_only=True)
+            # Ordinary tests may be long, so code that is only slow keeps its whole time for them.
+            and (step.role == Role.JUDGED or self._never_finished(answer))
         )
         limit = self._limit(step)
         outcome = self._do(step, max(limit / 2**stops, min(SHORTEST, limit)))

@@ -110,8 +110,9 @@ class Examiner:
         """How the instructor's own solutions do. A test that they fail proves nothing."""
         with self._lock:
             if master.name not in self._models:
-                limits = self.limits | {"cell_seconds": MODEL_LIMITS * self.limits["cell_seconds"]}
-                trial = self._trial(master, master.model(), {}, "model", limits, lambda step: 0)
+                trial = self._trial(
+                    master, master.model(), {}, "model", self._model_limits(), lambda step: 0
+                )
                 self._models[master.name] = trial
             return self._models[master.name]
 
@@ -121,8 +122,10 @@ class Examiner:
         for part, cell in zip(parts, master.solved.cells, strict=True):
             part.source *= "skip-execution" not in cell.metadata.get("tags", [])
         plan = Plan(parts, {}, shown=("figure", "interactive", "test"))
-        limits = self.limits | {"cell_seconds": MODEL_LIMITS * self.limits["cell_seconds"]}
-        return Run(plan, self._session(self.assignment.data), limits).through()
+        return Run(plan, self._session(self.assignment.data), self._model_limits()).through()
+
+    def _model_limits(self) -> dict[str, float]:
+        return self.limits | {"cell_seconds": MODEL_LIMITS * self.limits["cell_seconds"]}
 
     def _session(self, files: dict[str, Path], judged: bool = False) -> Callable[[], Session]:
         roles = {"student": files} | ({"judge": self.assignment.data} if judged else {})

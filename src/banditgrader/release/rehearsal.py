@@ -44,9 +44,8 @@ def _name(master: Master, index: int) -> str:
 
 
 def _why(outcome: Outcome, source: str) -> str:
-    line = "".join(source.split("\n")[outcome.line - 1 : outcome.line]).strip()
     advice = " If it needs longer, raise the setting under Limits." * outcome.stopped
-    return outcome.obstacle or outcome.message(line).partition("\n")[0] + advice
+    return outcome.obstacle or outcome.message(outcome.line_in(source)).partition("\n")[0] + advice
 
 
 def _failing_tests(examiner: Examiner, master: Master, summary: Summary) -> Iterator[str]:
