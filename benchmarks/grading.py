@@ -56,12 +56,13 @@ def make_class(root: Path, lesson: str, outputs: dict, size: int, stock: bool, s
 def time_stock(course: CourseFolder) -> float:
     commands = "autograde", "generate_feedback"
     return sum(
-        timed(course.root, c, course.assignment, program="nbgrader").seconds for c in commands
+        timed(course.root, c, course.assignment, program="nbgrader", weigh=False).seconds
+        for c in commands
     )
 
 
 def time_ours(course: CourseFolder) -> float:
-    return timed(course.root, "grade", course.assignment).seconds
+    return timed(course.root, "grade", course.assignment, weigh=False).seconds
 
 
 def compare(label: str, lesson: str, outputs: dict, size: int, skip: bool) -> None:

@@ -24,7 +24,10 @@ class Used(NamedTuple):
         return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB"
 
 
-def timed(folder: Path, *words: object, program: str | Path = "banditgrader") -> Used:
+def timed(
+    folder: Path, *words: object, program: str | Path = "banditgrader", weigh: bool = True
+) -> Used:
+    """To `weigh` it twice a second takes a few percent of a core."""
     start, peak, ended = time.perf_counter(), 0, threading.Event()
     command = [SCRIPTS / program, *map(str, words)]
     run = psutil.Popen(
@@ -33,7 +36,7 @@ def timed(folder: Path, *words: object, program: str | Path = "banditgrader") ->
 
     def watch() -> None:
         nonlocal peak
-        while not ended.wait(0.5):
+        while weigh and not ended.wait(0.5):
             with contextlib.suppress(psutil.Error):  # one ended while we counted
                 processes = [run, *run.children(recursive=True)]
                 peak = max(peak, sum(process.memory_full_info().pss for process in processes))

@@ -146,6 +146,7 @@ def test_a_test_that_is_stopped_costs_no_later_one(tmp_path):
 def test_an_endless_loop_gets_less_time_at_each_test_but_slow_code_does_not(tmp_path):
     cells = [cell("solution", "count", "def count(n): return n")]
     cells += [cell("test", f"test_{n}", f"assert count({n}) == {n}", 1) for n in range(3)]
+    cells += [cell("setup", "shown", "print(count(1))")]
     course = CourseFolder.make(tmp_path, cells)
     for student, forever in [("endless", "True"), ("slow", "n")]:
         answer = f"def count(n):\n    while {forever}: pass\n    return n"
@@ -154,6 +155,7 @@ def test_an_endless_loop_gets_less_time_at_each_test_but_slow_code_does_not(tmp_
 
     def limits(student):
         record = json.loads((course.folder(student, "autograded") / "grading.json").read_bytes())
-        return re.findall(r"after ([\d.]+) seconds", str(record["messages"]))
+        return re.findall(r"after ([\d.]+) seconds", str([record["messages"], record["notes"]]))
 
-    assert limits("endless") == ["1.5", "0.75", "0.375"] and limits("slow") == ["1.5", "1.5"]
+    assert limits("endless") == ["1.5", "0.75", "0.375", "0.25"]
+    assert limits("slow") == ["1.5"] * 3

@@ -159,5 +159,5 @@ class Examiner:
                 groundwork = kernel.plan.groundwork(in_judge[at].source)
                 in_judge[at] = in_judge[at]._replace(role=Role.SETUP, source=groundwork)
         plan = Plan(parts, in_judge, self.shown)
-        judged = Run(plan, self._session(files, judged=True), limits, longer).through()
+        judged = Run(plan, self._session(files, judged=True), limits, longer, kernel).through()
         return Trial(judged, kernel or judged)
