@@ -224,3 +224,14 @@ def test_a_feedback_page_is_written_when_it_would_change_and_only_then(course):
     course.edit_source("ask_zipf", "surprising", "odd")
     course.run("feedback")
     assert "odd?" in course.feedback("same")
+
+
+def test_a_page_that_cannot_be_written_is_named_whichever_process_had_it(course):
+    students = [f"s{n:02}" for n in range(20)]
+    for student in students:
+        course.submit(student, course.solved())
+    save(obstacle := course.root / "feedback" / students[1], "not a folder")
+    assert f"feedback/{students[1]}" in course.run("grade", ok=False)
+    obstacle.unlink()
+    course.run("feedback")
+    assert all(student in course.feedback(student) for student in students)

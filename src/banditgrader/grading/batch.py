@@ -4,8 +4,6 @@ import concurrent.futures
 import contextlib
 import dataclasses
 import itertools
-import os
-import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,6 +26,7 @@ from banditgrader.gradebook.standings import Standing, standings
 from banditgrader.grading import autograded
 from banditgrader.grading.examiner import Examiner
 from banditgrader.grading.submission import Graded, grade_submission
+from banditgrader.running.cores import cores
 
 
 class Batch(NamedTuple):
@@ -98,8 +97,8 @@ def _grade_all(
     if not students:
         return
     course = assignment.course
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    jobs = jobs or cores or 1
+    jobs = jobs or cores()
+    tqdm.monitor_interval = 0  # its thread would outlive the batch, and rule out forking
     waiting = iter(students)
     running: dict[concurrent.futures.Future[Graded], str] = {}
     with (

@@ -13,6 +13,7 @@ from banditgrader.course.folders import is_meant
 from banditgrader.course.submitted import FROM_THE_EXCHANGE, files_in
 from banditgrader.gradebook.standings import Standing, standings
 from banditgrader.pages.feedback import feedback_page
+from banditgrader.running.cores import share_out
 
 
 def write_feedback(assignment: Assignment, student: str = "*") -> str:
@@ -43,8 +44,7 @@ def write_pages(assignment: Assignment, chosen: list[Standing]) -> None:
 
     graded = [s for s in chosen if course.path("autograded", name, s.student).exists()]
     if stale := [s for s in graded if written.get(s.student) != state(s)]:
-        for standing in stale:
-            _write(assignment, standing)
+        share_out(lambda standing: _write(assignment, standing), stale)
         write_whole(kept, json.dumps(written | {s.student: state(s) for s in stale}))
 
 

@@ -89,7 +89,7 @@ def _without(path: Path, secrets: list[Path], top: bool = True) -> Iterator[Path
     escapes = not top and path.is_symlink() and any(real.is_relative_to(s) for s in secrets)
     if real in secrets or escapes or not real.exists():
         return
-    if any(secret.is_relative_to(real) for secret in secrets):
+    if any(secret.parts[: len(real.parts)] == real.parts for secret in secrets):
         for child in real.iterdir():
             yield from _without(child, secrets, top=False)
     else:
