@@ -1,6 +1,7 @@
 """Takes a notebook through its steps, starting again without any step that has to be stopped."""
 
 import collections
+import math
 from collections.abc import Callable
 from typing import Protocol
 
@@ -41,7 +42,9 @@ class Run:
         start: Callable[[], Session],
         limits: dict[str, float],
         longer: Callable[[Step], float] = lambda step: 0,
+        earlier: "Run | None" = None,
     ) -> None:
+        """A statement that had to be stopped in an `earlier` run is not tried again."""
         self.plan, self.limits = plan, limits
         self.outcomes: dict[int, Outcome] = collections.defaultdict(Outcome)  # by place
         self.failures: list[tuple[Step, Outcome]] = []  # of statements
@@ -49,6 +52,7 @@ class Run:
         self._start, self._longer = start, longer
         self._session: Session | None = None
         self._done: list[Step] = []
+        self._stopped_before = {s: o for s, o in (earlier.failures if earlier else ()) if o.stopped}
         self._halted: set[int] = set()
         self._stops: collections.Counter[int] = collections.Counter()  # of tests, by answer
         self._seconds: dict[Role, float] = collections.defaultdict(float)
@@ -76,8 +80,8 @@ class Run:
         used_up = spare and (cell.stopped or self._seconds[Role.SPARE] >= ALL_SPARE_SECONDS)
         if step.part in self._halted or used_up:
             return
-        limit = self._limit(step)
-        outcome = self._do(step, min(limit, SPARE_SECONDS) if spare else limit)
+        limit = min(self._shortened(step), SPARE_SECONDS if spare else math.inf)
+        outcome = self._stopped_before.get(step) or self._do(step, limit)
         cell.printed = (cell.printed + outcome.printed)[: int(self.limits["output_kb"] * 1000)]
         cell.pictures += outcome.pictures
         cell.seconds += outcome.seconds
@@ -112,20 +116,24 @@ class Run:
         self._test(step)
 
     def _test(self, step: Step) -> Outcome:
-        """An endless loop costs two time limits: each stop halves the next one's time."""
-        stops = sum(
-            count
-            for answer, count in self._stops.items()
-            if self._asked_of(answer) & self.plan.reach(asked_by(step.source), calls_only=True)
-            # Ordinary tests may be long, so code that is only slow keeps its whole time for them.
-            and (step.role == Role.JUDGED or self._never_finished(answer))
-        )
-        limit = self._limit(step)
-        outcome = self._do(step, max(limit / 2**stops, min(SHORTEST, limit)))
+        outcome = self._do(step, self._shortened(step))
         if outcome.stopped and outcome.seconds > SHORTEST:
             self._stops[self.plan.answer_of[step.part]] += 1
         self.outcomes[step.part] = outcome
         return outcome
+
+    def _shortened(self, step: Step) -> float:
+        """An endless loop costs two time limits: each stop halves the next one's time."""
+        names = asked_by(step.source) if self._stops else ()
+        stops = sum(
+            count
+            for answer, count in self._stops.items()
+            if self._asked_of(answer) & self.plan.reach(names, calls_only=True)
+            # Other steps may be long, so code that is only slow keeps its whole time for them.
+            and (step.role == Role.JUDGED or self._never_finished(answer))
+        )
+        limit = self._limit(step)
+        return max(limit / 2**stops, min(SHORTEST, limit))
 
     def _asked_of(self, answer: int) -> set[str]:
         """The names of an answer's that its tests ask for."""

@@ -6,7 +6,7 @@ import os
 import socket
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -96,29 +96,46 @@ def _without(path: Path, secrets: list[Path], top: bool = True) -> Iterator[Path
         yield real
 
 
-class Landlock:
-    def __init__(self, libraries: list[str], shared: str, secrets: Iterable[str]) -> None:
-        from landlock import FSAccess
+def _rules(libraries: list[str], shared: str, secrets: Iterable[str]) -> Callable[[str], Any]:
+    """Makes Landlock rulesets that let all but the secrets be read, and one folder be written."""
+    from landlock import FSAccess, Ruleset
 
-        hidden = [Path(secret).resolve() for secret in secrets]
-        paths = {p for root in {*readable(libraries), Path(shared)} for p in _without(root, hidden)}
-        paths = {path for path in paths if paths.isdisjoint(path.parents)}
-        read = FSAccess.READ_FILE | FSAccess.EXECUTE
-        self.allowed = [
-            (read, [str(path) for path in paths if not path.is_dir()]),
-            (read | FSAccess.READ_DIR, [str(path) for path in paths if path.is_dir()]),
-            (FSAccess.READ_DIR, [path for path in libraries if os.path.isdir(path)]),
-            (FSAccess.all_file(), [os.devnull]),
-        ]
+    hidden = [Path(secret).resolve() for secret in secrets]
+    paths = {p for root in {*readable(libraries), Path(shared)} for p in _without(root, hidden)}
+    paths = {path for path in paths if paths.isdisjoint(path.parents)}
+    read = FSAccess.READ_FILE | FSAccess.EXECUTE
+    allowed = [
+        (read, [str(path) for path in paths if not path.is_dir()]),
+        (read | FSAccess.READ_DIR, [str(path) for path in paths if path.is_dir()]),
+        (FSAccess.READ_DIR, [path for path in libraries if os.path.isdir(path)]),
+        (FSAccess.all_file(), [os.devnull]),
+    ]
+
+    def ruleset(writable: str) -> Any:
+        rules = Ruleset()
+        for access, places in allowed:
+            rules.allow(*places, rules=access)
+        rules.allow(writable)
+        return rules
+
+    return ruleset
+
+
+class Landlock:
+    """Two rulesets, and both must allow an access.
+
+    Hiding the secrets takes hundreds of rules, so that one is made once. The other is a process's
+    own, and shuts it out of the others' folders.
+    """
+
+    def __init__(self, libraries: list[str], shared: str, secrets: list[str], root: str) -> None:
+        self.common = _rules(libraries, shared, secrets)(root)
+        self.own = _rules(libraries, shared, [root])
 
     def enter(self, scratch: str) -> None:
-        from landlock import Ruleset
-
-        rules = Ruleset()
-        for access, paths in self.allowed:
-            rules.allow(*paths, rules=access)
-        rules.allow(scratch)
-        rules.apply()
+        self.own(scratch).apply()
+        self.common.apply()
+        os.close(self.common._fd)  # with which a rule could be added for later processes
 
 
 class Sandbox:
@@ -129,7 +146,7 @@ class Sandbox:
         self.enter_walls = (
             functools.partial(jail.enter, settings["jail"])
             if settings["jail"]
-            else Landlock(settings["libraries"], settings["handout"], settings["secrets"]).enter
+            else Landlock(*(settings[k] for k in ("libraries", "handout", "secrets", "root"))).enter
         )
 
     def enter(self, scratch: str) -> None:
