@@ -104,6 +104,14 @@ MISTAKES = [
         "records only",
     ),
     Mistake("reseeds", {"    q, n =": "    random.seed(0)\n    q, n ="}, "seed"),
+    Mistake(
+        "explores on a timetable", {"random.random()": "len(doses) * eps % 1"}, "same patients"
+    ),
+    Mistake(
+        "the same coins in every trial",
+        {"    q, n =": "    coins = random.Random(0)\n    q, n =", "random.random": "coins.random"},
+        "same patients",
+    ),
     Mistake("patients fixed", {LOOP: "for _ in range(2000):"}, "bandit.n_pulls"),
     Mistake("doses fixed", {EXPLORE: "random.randrange(3)"}, "bandit.n_arm"),
     Mistake("one patient short", {LOOP: "for _ in range(1, bandit.n_pulls):"}, "bandit.n_pulls"),

@@ -45,6 +45,7 @@ MISTAKES = [
     Mistake("no axis", {"axis=1": ""}),
     Mistake("arms fixed", {"(nb_arms,": "(10,"}),
     Mistake("reseeds", {SHAPE: f"{SHAPE}; rng = np.random.default_rng(1)"}, "Do not set a seed"),
+    Mistake("the same coins in every call", {"rng.random": "np.random.default_rng(0).random"}),
     Mistake("changes Qs", {SHAPE: f"{SHAPE}; Qs -= Qs.mean()"}, "left unchanged"),
     Mistake(
         "a fixed number explore", {COINS: "rng.permutation(nb_runs) < round(epsilon * nb_runs)"}

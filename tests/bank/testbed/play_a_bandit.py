@@ -78,6 +78,12 @@ MISTAKES = [
     Mistake("one coin a game", first("coin = rng.random()") | {COIN: "coin < epsilon"}),
     Mistake("epsilon in tenths", {COIN: "rng.integers(10) < 10 * epsilon"}),
     Mistake("explores on a timetable", {COIN: "(_step * epsilon) % 1 < epsilon"}),
+    Mistake(
+        "the same coins in every game",
+        first("coins = np.random.default_rng(0).random(nb_steps)")
+        | {COIN: "coins[_step] < epsilon"},
+        "same steps",
+    ),
     Mistake("first step never explores", {COIN: f"_step and {COIN}"}),
     Mistake(
         "greedy arm never explored",
