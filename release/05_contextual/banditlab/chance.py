@@ -80,6 +80,16 @@ def assert_explores(
     )
 
 
+def assert_new_coins(
+    tried: str, games: ArrayLike, greedy: int, epsilon: float, nb_arms: int
+) -> None:
+    """Two ε-greedy games, a row of actions each, must explore independently of one another."""
+    first, second = np.asarray(games) != greedy
+    away = 1 - 1 / nb_arms  # the chance that exploring leaves the greedy arm
+    mistakes = {"Toss a new coin each time, with no seed or timetable.": epsilon * away**2}
+    assert_counts(tried, (first & second).sum(), len(first), (epsilon * away) ** 2, mistakes)
+
+
 def plausible_count(count: float, trials: int, p: float) -> bool:
     """Whether `count` could be Binomial(trials, p), by its exact tails."""
     if 0 < p < 1 and 0 <= count <= trials and count % 1 == 0:

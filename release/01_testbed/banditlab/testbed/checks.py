@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from banditlab import checks
-from banditlab.chance import plausible_mean
+from banditlab.chance import assert_new_coins, plausible_mean
 from banditlab.checks import advised, assert_shape, beside_answer, brief, close
 from banditlab.scripted import Answer, Log, ScriptedBandit, play
 
@@ -182,6 +182,15 @@ def settled_choices(
     with checks.needs("update_Qs"):
         assert (final[game.log.actions] * game.log.rewards > 0).all()
     return game.log.actions[100:]
+
+
+def assert_games_differ(player: Answer, update_Qs: Answer) -> None:
+    games = [settled_choices(player, update_Qs, 0.2, 10, 0, 600) for _ in range(2)]
+    tried = "With epsilon=0.2, how often two games left the greedy arm of 10 at the same steps"
+    assert_new_coins(tried, games, greedy=0, epsilon=0.2, nb_arms=10)
+    short = [play_game(player, 1, np.ones((1, 10))) for _ in range(12)]
+    openings = {game.log.actions[0] for game in short}
+    assert len(openings) > 1, "With epsilon=1, 12 games all began with the same arm of 10."
 
 
 def assert_epsilon_matters(at_0: np.ndarray, at_1: np.ndarray, greedy: int) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from banditlab.chance import assert_counts, assert_explores, plausible_count
+from banditlab.chance import assert_counts, assert_explores, assert_new_coins, plausible_count
 from banditlab.checks import (
     advised,
     assert_close,
@@ -415,6 +415,15 @@ def assert_explores_doses(played: Played, eps: float, greedy: int) -> None:
             "The number of doses is bandit.n_arm.": fits(eps, each < 2) or fits(eps, each < 3),
         }
         raise AssertionError(advised(str(error).replace("ε", "eps"), mistakes)) from None
+
+
+def assert_trials_differ(algorithm: Answer) -> None:
+    script = ["N"] + ["T"] * 9
+    trials = [play_trial(algorithm, (0.2,), script, 700, 0.2).doses[100:] for _ in range(2)]
+    tried = "With eps=0.2, how often two trials left the greedy dose of 10 for the same patients"
+    assert_new_coins(tried, trials, greedy=0, epsilon=0.2, nb_arms=10)
+    openers = {play_trial(algorithm, (1,), ["N", "N"], 1).doses[0] for _ in range(30)}
+    assert len(openers) == 2, "With eps=1, 30 trials of one patient all gave the same dose."
 
 
 def assert_trial_records(algorithm: Answer, four_records: Answer, trial: tuple, costs: Any) -> None:
